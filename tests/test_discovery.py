@@ -152,6 +152,20 @@ def test_what_is_no_manual_is_left_out_but_no_page_for_its_name(techdoc, serve_s
     assert techdoc.plan(f"{site.url}de/clay.html")["paths"] == ["clay"]
 
 
+def test_release_notes_stay_though_they_are_called_news(techdoc, serve_site):
+    def plan(heading):
+        entries = "".join(
+            f"<h2>{heading.format(n)}</h2><p>2024-03-0{n}. The kiln is hotter.</p>"
+            for n in (3, 2, 1)
+        )
+        pages = manual() | {"/docs/news.html": page("News", html=entries)}
+        pages["/docs/"] = page("Pottery", links=list(pages))
+        return techdoc.plan(serve_site(pages).url)["paths"]
+
+    assert "news" in plan("Pottery 2.{}.0")
+    assert "news" not in plan("Our fair, day {}")
+
+
 def test_of_several_whole_manuals_the_current_one_is_taken(techdoc, serve_site):
     pages = manual("/v1/") | manual("/v2/") | manual("/dev/")
     site = serve_site(pages | {"/": page("Versions", links=["v1/", "v2/", "dev/"])})

@@ -35,6 +35,7 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
     rf"\b(?:20\d\d-\d\d-\d\d|{_MONTH} \d\d?(?:st|nd|rd|th)?,? 20\d\d|\d\d? {_MONTH},? 20\d\d)", re.I
 )
+_RELEASE_HEADING = re.compile(r"(\S+ ){0,3}[v[]?\d+\.\d")
 _REVISED = re.compile(r"(updated|modified|edited|revised)\W+(on\W+)?.{0,20}", re.IGNORECASE)
 
 
@@ -124,6 +125,8 @@ class Exclusions:
         ]
 
     def _is_blog(self, folder: str, sample: Document) -> bool:
+        if self._beneath[folder] == {""} and _is_release_notes(sample):
+            return False
         if any(re.match(r"20\d\d[-/]", rest) for rest in self._beneath[folder]):
             return True
         if sample.attribute("meta[property='article:published_time']", "content"):
@@ -182,6 +185,12 @@ class Exclusions:
 
 def _parent(folder: str) -> str:
     return folder[: folder.rfind("/") + 1]
+
+
+def _is_release_notes(page: Document) -> bool:
+    """These are as full of dates as a blog is, and are often called `news`."""
+    headings = page.content.css("h1, h2, h3") if page.content else []
+    return sum(bool(_RELEASE_HEADING.match(one.text().strip())) for one in headings) >= 2
 
 
 def _is_listing(page: Document) -> bool:

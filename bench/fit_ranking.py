@@ -2,12 +2,14 @@
 
     uv run --group bench python bench/fit_ranking.py QUESTIONS... [--worth QUESTIONS...]
 
-Each question's source must be indexed in TECHDOC_HOME. It prints the tables of ranking/weights.py.
-Later tables are fitted on the earlier ones as they stand, so paste them in and run it once more.
+Each question's source must be indexed in TECHDOC_HOME. It prints the tables of ranking/weights.py
+with new weights. Later tables are fitted on the earlier ones as they stand, so paste them in and
+run it once more.
 """
 
 import argparse
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -22,32 +24,24 @@ from techdoc_server.ranking.pages import rank_pages
 from techdoc_server.replies import answer
 from techdoc_server.search import search_source
 
-SHRINKAGE = 0.002
-MAX_DOUBTED = 0.01  # of the questions that a source answers
-LEXICAL = [
-    *(
-        "bias",
-        "size",
-        "smallness",
-        "named",
-        "likelihood",
-        "unknown words",
-        "coverage",
-        "nearness",
-        "phrases",
-    ),
-    *("heading", "definition", "agreement", "keywords found", "keywords unknown"),
-]
-AT_A_GLANCE = ["likelihood", "unknown words", "size", "named", "page similarity"]
-OF_COVERAGE = [name for name in LEXICAL if name not in ("named", "likelihood")]
+SHRINKAGE = 0.001
+MAX_DOUBTED = 0.012  # of the questions that a source answers
+
+
+class Choice(NamedTuple):
+    rows: np.ndarray
+    wanted: np.ndarray
+    importance: float = 1
 
 
 def fit_choices(groups, names, shrinkage=SHRINKAGE):
     """Weights under which a softmax over each group's rows favours its wanted ones."""
-    groups = [(rows, wanted) for rows, wanted in groups if wanted.any()]
-    table = np.concatenate([rows for rows, _ in groups])
-    wanted = np.concatenate([wanted for _, wanted in groups])
-    sizes = [len(rows) for rows, _ in groups]
+    groups = [Choice(*group) for group in groups if group[1].any()]
+    table = np.concatenate([group.rows for group in groups])
+    wanted = np.concatenate([group.wanted for group in groups])
+    sizes = [len(group.rows) for group in groups]
+    shares = np.array([group.importance for group in groups], float)
+    shares /= shares.sum()
     starts, group = np.cumsum([0, *sizes[:-1]]), np.repeat(range(len(groups)), sizes)
 
     def loss(w):
@@ -59,8 +53,8 @@ def fit_choices(groups, names, shrinkage=SHRINKAGE):
         )
         slope = odds / total[group] - odds * wanted / right[group]
         return (
-            np.log(total / right).mean() + shrinkage * w @ w,
-            table.T @ slope / len(groups) + 2 * shrinkage * w,
+            shares @ np.log(total / right) + shrinkage * w @ w,
+            table.T @ (slope * shares[group]) + 2 * shrinkage * w,
         )
 
     fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
@@ -92,23 +86,30 @@ def fit_pages(questions, searches):
     names, groups = list(weights.PAGE), []
     for question, searched in zip(questions, searches, strict=True):
         ranking = rank_pages(searched.manual, searched.ranking)
-        rows = np.stack([ranking.signals[name] for name in names], axis=1)
+        zeros = np.zeros(len(ranking.pages))
+        rows = np.stack([ranking.signals.get(name, zeros) for name in names], axis=1)
         pages = searched.manual.build.pages
         grades = np.array([question.grades.get(pages[page].path, 0) for page in ranking.pages])
+        groups.append((rows, grades == 2, 0.5))
+        gains = (2.0**grades - 1) / evaluation.gain(sorted(question.grades.values())[::-1])
         for page in np.flatnonzero(grades):
             rivals = np.flatnonzero(grades < grades[page])
-            groups += [(rows[[page, *rivals]], np.arange(len(rivals) + 1) == 0)] * grades[page]
-    fitted = fit_choices(groups, names, SHRINKAGE * 3)
-    return {name: round(weight / fitted["passages"], 2) for name, weight in fitted.items()}
+            groups.append((rows[[page, *rivals]], np.arange(len(rivals) + 1) == 0, gains[page]))
+    fitted = fit_choices(groups, names, SHRINKAGE)
+    return {name: round(weight / fitted["best passage"], 2) for name, weight in fitted.items()}
 
 
 def fit_doubt(own, foreign, names):
     """A choice between a source and nothing, with the bias moved to doubt few true answers."""
-    nothing = np.zeros(len(names))
-    groups = [(np.stack([row, nothing]), np.array([True, False])) for row in rows_of(own, names)]
-    groups *= len(foreign) // len(own) * 4  # a false doubt costs more than a missed one
-    groups += [
-        (np.stack([row, nothing]), np.array([False, True])) for row in rows_of(foreign, names)
+    nothing, is_bias = np.zeros(len(names)), np.array(names) == "bias"
+    # Centred, or shrinking the bias would bend the other weights.
+    middle = rows_of(own, names).mean(axis=0) * ~is_bias
+    # A false doubt costs more than a missed one, and most in a small source, which is soon read.
+    costs = [len(foreign) / len(own) * (4 + 8 * one["smallness"]) for one in own]
+    groups = [
+        (np.stack([row - middle, nothing]), np.array([is_own, not is_own]), cost)
+        for side, is_own, side_costs in ((own, True, costs), (foreign, False, [1] * len(foreign)))
+        for row, cost in zip(rows_of(side, names), side_costs, strict=True)
     ]
     fitted = fit_choices(groups, names, SHRINKAGE / 20)
     odds = [[sources.log_odds(one, fitted) for one in side] for side in (own, foreign)]
@@ -132,19 +133,16 @@ def fit(library, questions):
         }
         own.append(searches[question.source])
         foreign += [one.evidence for name, one in searches.items() if name != question.source]
-        centre = np.mean(
-            [one.manual.centre @ asking.vector(one.manual) for one in searches.values()]
-        )
-        evidence = sources.compared([one.evidence for one in searches.values()], centre)
+        evidence = sources.compared([one.evidence for one in searches.values()])
         choices.append((evidence, np.array(list(searches)) == question.source))
 
     print("PASSAGE =", fit_passages(questions, own))
     print("PAGE =", fit_pages(questions, own))
     covered = [searched.evidence for searched in own]
-    print("COVERED =", fit_doubt(covered, foreign, [*OF_COVERAGE, "similarity", "page similarity"]))
-    print("COVERED_BY_WORDS =", fit_doubt(covered, foreign, OF_COVERAGE))
-    everything = [*LEXICAL[1:], "similarity", "page similarity"]
-    for table, names in (("LIKELY_SOURCE", AT_A_GLANCE), ("RIGHT_SOURCE", everything)):
+    for table in ("COVERED", "COVERED_BY_WORDS"):
+        print(table, "=", fit_doubt(covered, foreign, list(getattr(weights, table))))
+    for table in ("LIKELY_SOURCE", "RIGHT_SOURCE"):
+        names = list(getattr(weights, table))
         groups = [(rows_of(evidence, names), wanted) for evidence, wanted in choices]
         print(table, "=", fit_choices(groups, names, SHRINKAGE / 4))
 
@@ -153,16 +151,20 @@ def print_worth(library, questions):
     """The scores with each group of signals switched off, and the others as they are."""
     groups = [
         [],
-        ["vector", "best vector"],
+        ["vector"],
+        ["next vector", "vector like its page"],
         ["bm25"],
-        ["page bm25", "page vector"],
+        ["page bm25"],
         ["coverage", "nearness", "phrases"],
-        ["heading", "definition"],
+        ["synonyms"],
+        ["punctuation"],
+        ["definition", "best definition"],
         ["keywords", "keywords in headings", "best keywords"],
         ["prose", "length"],
+        ["page length"],
         ["links to page", "links to section"],
         ["release notes"],
-        ["linked from the best", "links to the best"],
+        ["terms of the best", "headings of the best"],
     ]
     fitted = [(table, dict(table)) for table in (weights.PASSAGE, weights.PAGE)]
     for group in groups:

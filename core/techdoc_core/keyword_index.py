@@ -3,7 +3,7 @@
 import zlib
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +28,16 @@ from techdoc_core.terms import terms
 # The parts of a chunk's terms, in the order that they are stored in.
 TRAIL, HEADING, PROSE, CODE = range(4)
 _PARTS = 4
+_BUCKETS = 2**18  # in which terms are counted: few of a manual's share one
 
 
 @lru_cache(maxsize=100_000)
 def term_id(term: str) -> int:
     return zlib.crc32(term.encode())
+
+
+def term_ids(spoken: Iterable[str]) -> NDArray[np.uint32]:
+    return np.fromiter(map(term_id, spoken), np.uint32)
 
 
 class TermSequence(NamedTuple):
@@ -42,6 +47,25 @@ class TermSequence(NamedTuple):
     chunk: NDArray[np.intp]  # of each term, counting the chunks that were asked for
     part: NDArray[np.intp]
     lengths: NDArray[np.int64]  # by chunk and part
+
+    def find(self, ids: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Where some terms stand, and which of them each is."""
+        # A table by the ids' low bits is several times faster than a search.
+        low, table = ids.astype(np.uint16), np.full(2**16, -1, np.int32)
+        table[low] = np.arange(len(ids))
+        which = table[self.ids.astype(np.uint16)]
+        for displaced in np.flatnonzero(table[low] != np.arange(len(ids))):
+            which[self.ids == ids[displaced]] = displaced
+        places = np.flatnonzero(which >= 0)
+        places = places[ids[which[places]] == self.ids[places]]
+        return places, which[places].astype(np.intp)
+
+    def holds(self, ids: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        """By chunk and term, whether it stands there."""
+        places, which = self.find(ids)
+        present = np.zeros((len(self.lengths), len(ids)), bool)
+        present[self.chunk[places], which] = True
+        return present
 
 
 def write_keyword_index(build: Build) -> None:
@@ -109,11 +133,23 @@ class KeywordIndex:
         self.pages = Bm25(folder / "pages")
         self._ids = np.asarray(np.load(folder / "terms.npy", mmap_mode="r"))
         self._borders = np.load(folder / "borders.npy")
+        self._size = len(self._borders) // _PARTS
+        self.usual_length = len(self._ids) / self._size  # of a chunk, in terms
+
+    def rarity(self, ids: NDArray[np.uint32]) -> NDArray[np.float64]:
+        """About their inverse document frequency, for terms that are known only by id."""
+        rarity: NDArray[np.float64] = np.log(self._size / self._uses[ids % _BUCKETS].clip(1))
+        return rarity.clip(min=0)
+
+    @cached_property
+    def _uses(self) -> NDArray[np.int32]:
+        return np.bincount(self._ids % _BUCKETS, minlength=_BUCKETS).astype(np.int32)
 
     def sequence(self, numbers: Sequence[int] | NDArray[np.intp]) -> TermSequence:
         borders = self._borders[np.asarray(numbers)[:, None] * _PARTS + np.arange(_PARTS + 1)]
         lengths = np.diff(borders)
-        ids = np.concatenate([self._ids[start:end] for start, end in borders[:, ::_PARTS].tolist()])
+        spans = borders[:, ::_PARTS].tolist() or [(0, 0)]
+        ids = np.concatenate([self._ids[start:end] for start, end in spans])
         places = np.repeat(np.arange(lengths.size), lengths.ravel())
         return TermSequence(ids, places >> 2, places & 3, lengths)
 

@@ -92,8 +92,7 @@ def judge(question: Question, reply: str, millis: float = 0) -> Judgement:
         pages=pages,
         answered=any(question.is_answered_by(texts[page]) for page in grades if page in texts),
         first=bool(pages) and grades.get(pages[0]) == max(grades.values()),
-        ndcg=_gain(grades.get(page, 0) for page in pages)
-        / _gain(sorted(grades.values())[::-1][:10]),
+        ndcg=gain(grades.get(page, 0) for page in pages) / gain(sorted(grades.values())[::-1][:10]),
         doubted=reply.startswith(DOUBT),
         tokens=len(reply) / CHARS_PER_TOKEN,
         millis=millis,
@@ -151,5 +150,5 @@ def _page_key(path: str) -> str:
     return normal_path(path.strip().partition("#")[0])
 
 
-def _gain(grades: Iterable[int]) -> float:
+def gain(grades: Iterable[int]) -> float:
     return float(sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(grades)))

@@ -57,10 +57,13 @@ class Manual(Cover):
     def standing(self) -> dict[str, NDArray[np.float64]]:
         """The signals of each chunk that no query changes."""
         build = self.build
-        chunks, _, sections = build.links[build.links[:, 2] != NO_SECTION].T
-        linked_sections = self._pairs(sections, build.page_of_chunk[chunks])[0]
+        chunks, pages, sections = build.links.T
+        is_exact = sections != NO_SECTION
+        linked_sections = self._linking_pages(chunks[is_exact], sections[is_exact])
         to_section = np.log1p(np.bincount(linked_sections, minlength=self.manifest.chunks))
-        to_page = np.log1p(np.bincount(self._page_links[0], minlength=len(build.pages)))
+        to_page = np.log1p(
+            np.bincount(self._linking_pages(chunks, pages), minlength=len(build.pages))
+        )
         is_release = np.array(
             [bool(_RELEASE_NOTES.search(page.path)) for page in build.pages], float
         )
@@ -68,32 +71,19 @@ class Manual(Cover):
         return {
             "links to page": to_page[build.page_of_chunk] / max(to_page.max(), 3),
             "links to section": to_section / max(to_section.max(), 3),
+            # A long page has more chances to match by accident.
+            "page length": np.log(np.bincount(build.page_of_chunk))[build.page_of_chunk] / 3,
             "release notes": is_release[build.page_of_chunk],
         }
 
-    def pages_linked_from(self, chunk: int) -> NDArray[np.int32]:
-        start, end = self._linking_chunks.searchsorted([chunk, chunk + 1])
-        return self.build.links[start:end, 1]
-
-    def pages_linking_to(self, page: int) -> NDArray[np.intp]:
-        targets, origins = self._page_links
-        start, end = targets.searchsorted([page, page + 1])
-        return origins[start:end]
-
-    @cached_property
-    def _linking_chunks(self) -> NDArray[np.intp]:
-        return self.build.links[:, 0].astype(np.intp)
-
-    @cached_property
-    def _page_links(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        return self._pairs(self.build.links[:, 1], self.build.page_of_chunk[self._linking_chunks])
-
-    def _pairs(
-        self, targets: NDArray[np.int32], pages: NDArray[np.intp]
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Each target with each page that links to it, once, and sorted by target."""
+    def _linking_pages(
+        self, chunks: NDArray[np.int32], targets: NDArray[np.int32]
+    ) -> NDArray[np.intp]:
+        """Each target, once for each page that links to it."""
         count = self.manifest.pages
-        return np.divmod(np.unique(targets.astype(np.intp) * count + pages), count)
+        return (
+            np.unique(targets.astype(np.intp) * count + self.build.page_of_chunk[chunks]) // count
+        )
 
     def nearest(self, vector: Vectors, limit: int) -> list[int]:
         """By one pass over the plain vectors."""

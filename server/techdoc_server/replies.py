@@ -14,7 +14,7 @@ CHARS_PER_TOKEN = 4
 DOUBT = "Nothing in"
 # A passage is sent if its chance of holding the answer is at least this for each of its characters.
 # So a reply is short when one hit is sure, and fills its budget when none is.
-MIN_CHANCE_A_CHARACTER = 1.6e-5
+MIN_CHANCE_A_CHARACTER = 1.2e-5
 _COST_OF_A_PASSAGE = 100  # characters, so that scraps do not crowd a reply
 _PAGES_ALWAYS_SHOWN = 2
 _PAGES_WHEN_DOUBTFUL = 3

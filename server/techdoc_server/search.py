@@ -22,9 +22,12 @@ from techdoc_server.ranking.passages import Ranking, candidate_count, rank
 from techdoc_server.ranking.sources import Evidence
 from techdoc_server.symbol_notices import named_symbols, notices
 
-SOURCES_SEARCHED = 5  # of all, the likeliest
+FEWEST_SOURCES, MOST_SOURCES = 2, 6  # that a search of all reads, the likeliest first
+_UNLIKELY = 4  # log odds below the likeliest source
 MAX_PASSAGES = 40  # that are offered for a reply, besides each page's best
-_POINTS_FOR_SCORE_OF_ONE = 20
+_POINTS_FOR_SCORE_OF_ONE = 31
+_POINTS_A_FACTOR = 16
+_POINTS_FOR_SOURCE_ODDS = 3  # a page's points spread about this much wider than log odds
 
 
 class Passage(NamedTuple):
@@ -75,7 +78,7 @@ def search(library: Library, query: Query, source: str | None, explain: bool = F
     searched = [one for one in searched if one.hits]
     if not searched:
         return Results([], notes, False, None)
-    evidence = sources.compared([one.evidence for one in searched], _centre(asking, searched))
+    evidence = sources.compared([one.evidence for one in searched])
     points = np.array([sources.log_odds(one, weights.RIGHT_SOURCE) for one in evidence])
     best = searched[int(points.argmax())]
     hits = [
@@ -103,10 +106,10 @@ def search_source(
         notes.append(f"{manual.ref} was searched by keywords only. {error}")
     wording = asking.wording(manual)
     named = named_symbols(manual.build, query.text, query.keywords)
-    ranking = rank(manual, wording, query.keywords, named, vector, nearest, query.limit)
+    ranking = rank(manual, query, wording, named, vector, nearest)
 
     evidence = sources.at_a_glance(manual, query.text, wording, vector)
-    evidence |= sources.from_ranking(manual, wording, query.keywords, vector, ranking)
+    evidence |= sources.from_ranking(manual, query, wording, vector, ranking)
     is_calibrated = vector is not None and asking.has_default_model(manual)
     odds = sources.log_odds(
         evidence, weights.COVERED if is_calibrated else weights.COVERED_BY_WORDS
@@ -114,19 +117,20 @@ def search_source(
     is_sure = any(found.is_whole_query for found in named) or asking.is_foreign(manual)
     others = partial(library.other_versions, manual.ref)
     notes += notices(manual.ref, manual.build, query.text, query.keywords, others, manual.mentions)
-    hits = _hits(manual, ranking, query.limit, explain)
+    # Where only a query's names were understood, the best match says less about the answer.
+    sureness = 0.4 if asking.language_notes(manual) else 1
+    hits = _hits(manual, ranking, query.limit, sureness, explain)
     return Searched(manual, ranking, evidence, hits, notes, is_doubtful=odds < 0 and not is_sure)
 
 
 def _likeliest(
     library: Library, asking: Asking, shelves: Sequence[Shelf], notes: list[str]
 ) -> list[Shelf]:
-    def glance(manual: Cover) -> tuple[Evidence, float]:
+    def glance(manual: Cover) -> Evidence:
         vector = None
         with suppress(TechdocError):  # said if the source is searched
             vector = asking.vector(manual)
-        evidence = sources.at_a_glance(manual, asking.query.text, asking.wording(manual), vector)
-        return evidence, math.nan if vector is None else float(manual.centre @ vector)
+        return sources.at_a_glance(manual, asking.query.text, asking.wording(manual), vector)
 
     glanced = {}
     for shelf in shelves:
@@ -134,32 +138,29 @@ def _likeliest(
             glanced[shelf] = library.glance(shelf, glance)
         except (TechdocError, OSError) as error:  # one damaged source does not stop the others
             notes.append(f"{shelf.ref} was not searched: {error}")
-    centres = [centre for _, centre in glanced.values() if not math.isnan(centre)]
-    evidence = sources.compared([one for one, _ in glanced.values()], float(np.mean(centres or 0)))
-    points = {
-        s: sources.log_odds(e, weights.LIKELY_SOURCE)
-        for s, e in zip(glanced, evidence, strict=True)
-    }
-    return sorted(points, key=lambda shelf: -points[shelf])[:SOURCES_SEARCHED]
-
-
-def _centre(asking: Asking, searched: Sequence[Searched]) -> float:
-    """How near the query is to the average passage."""
-    with_vectors = [one.manual for one in searched if "similarity" in one.evidence]
-    vectors = [(manual.centre, asking.vector(manual)) for manual in with_vectors]
-    return float(np.mean([centre @ query for centre, query in vectors if query is not None] or 0))
+    evidence = sources.compared(list(glanced.values()))
+    points = [sources.log_odds(one, weights.LIKELY_SOURCE) for one in evidence]
+    ranked = sorted(zip(glanced, points, strict=True), key=lambda pair: -pair[1])
+    return [
+        shelf
+        for place, (shelf, own) in enumerate(ranked[:MOST_SOURCES])
+        if place < FEWEST_SOURCES or own > ranked[0][1] - _UNLIKELY
+    ]
 
 
 def _weighted(own: Searched, best: Searched, share: float) -> Iterator[Hit]:
     """A source's hits on the best one's scale, times the chance that it is the right one."""
     total, best_total = (np.logaddexp.reduce(one.ranking.points) for one in (own, best))
-    factor = _score(best_total - total + math.log(share or 1e-300) + _POINTS_FOR_SCORE_OF_ONE)
+    shift = best_total - total + _POINTS_FOR_SOURCE_ODDS * math.log(share or 1e-300)
+    factor = math.exp(shift / _POINTS_A_FACTOR)
     for hit in own.hits:
         passages = [passage._replace(chance=passage.chance * share) for passage in hit.passages]
         yield hit._replace(score=hit.score * factor, passages=passages)
 
 
-def _hits(manual: Manual, ranking: Ranking, limit: int, explain: bool) -> list[Hit]:
+def _hits(
+    manual: Manual, ranking: Ranking, limit: int, sureness: float, explain: bool
+) -> list[Hit]:
     if not len(ranking.numbers):
         return []
     build, points = manual.build, ranking.points
@@ -174,7 +175,7 @@ def _hits(manual: Manual, ranking: Ranking, limit: int, explain: bool) -> list[H
         )
         for at in np.argsort(-page_points, kind="stable")[:limit].tolist()
     }
-    chances = np.exp(sources.log_shares(points)).tolist()
+    chances = np.exp(sources.log_shares(sureness * points)).tolist()
     for place, at in enumerate(np.argsort(-points, kind="stable").tolist()):
         hit = hits.get(page_of[at])
         if hit and (place < MAX_PASSAGES or not hit.passages):
@@ -189,4 +190,4 @@ def _hits(manual: Manual, ranking: Ranking, limit: int, explain: bool) -> list[H
 
 def _score(points: float) -> float:
     """A good hit scores about 1, and each signal's points become a factor."""
-    return math.exp((points - _POINTS_FOR_SCORE_OF_ONE) / 8)
+    return math.exp((points - _POINTS_FOR_SCORE_OF_ONE) / _POINTS_A_FACTOR)

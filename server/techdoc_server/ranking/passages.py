@@ -8,23 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from techdoc_core.embedding import Vectors
+from techdoc_core.keyword_index import TermSequence
 from techdoc_core.symbols import Symbol, dotted
 from techdoc_core.terms import whole_terms
 from techdoc_server.manual import Manual
+from techdoc_server.queries import Query
 from techdoc_server.ranking import signals, weights
+from techdoc_server.ranking.by_spelling import literals_in, spelling_signals
+from techdoc_server.ranking.by_vectors import vector_signals
+from techdoc_server.ranking.by_words import synonym_signal, wording_signals
 from techdoc_server.ranking.signals import Column
 from techdoc_server.ranking.wording import Wording
 from techdoc_server.symbol_notices import Named
 
-_CANDIDATES = 80
+_CANDIDATES = 100
 _CANDIDATES_A_KEYWORD = 12
-_SCORED_BY_BM25 = 300
 _PAGES_SCORED_BY_BM25 = 60
 _LEAD = 6  # the points by which the definition of a name that is the whole query comes first
 
 
 class Ranking(NamedTuple):
     numbers: NDArray[np.intp]
+    text: TermSequence
     signals: dict[str, Column]
     points: Column
     lead: int | None = None  # the candidate whose page comes first, whatever the others' points
@@ -37,44 +42,40 @@ def candidate_count(limit: int) -> int:
 
 def rank(
     manual: Manual,
+    query: Query,
     wording: Wording,
-    keywords: Sequence[str],
     named: Sequence[Named],
     vector: "Vectors | None",
     nearest: Sequence[int],
-    limit: int,
 ) -> Ranking:
+    keywords, limit = query.keywords, query.limit
     build, index, known = manual.build, manual.keyword_index, wording.known()
-    by_words = manual.chunks_by_words.best(known, _SCORED_BY_BM25)
+    by_words = manual.chunks_by_words.best(known, candidate_count(limit))[0]
     by_page = index.pages.best(known, max(_PAGES_SCORED_BY_BM25, limit))
     defining = [(_chunk_of(manual, found.symbol), found) for found in named]
     asked_for = [number for number, found in defining if found.is_whole_query]
-    found_numbers = [*by_words[0][: candidate_count(limit)], *nearest, *dict(defining)]
+    found_numbers = [*by_words, *nearest, *dict(defining)]
     # A boost may lift a passage from anywhere, so those that have a keyword are measured too.
     for keyword in keywords:
         if required := whole_terms(keyword):
             found_numbers += manual.chunks_by_words.best(known, _CANDIDATES_A_KEYWORD, required)[0]
     numbers = np.unique(np.array(found_numbers, np.intp))
-    if not len(numbers):
-        return Ranking(numbers, {}, np.zeros(0))
-
     pages, text = build.page_of_chunk[numbers], index.sequence(numbers)
+    if not len(numbers):
+        return Ranking(numbers, text, {}, np.zeros(0))
+
     measured = {
-        "bm25": signals.relative_scores(numbers, *by_words),
         "page bm25": signals.relative_scores(pages, *by_page),
-        **signals.wording_signals(wording, text),
+        **wording_signals(wording, text, index.usual_length),
+        "synonyms": synonym_signal(wording, text, manual.chunks_by_words),
         **signals.substance(text),
         **{name: column[numbers] for name, column in manual.standing.items()},
         "definition": np.isin(numbers, [n for n, found in defining if found.is_exact]) * 1.0,
     }
-    if keywords:
-        measured |= signals.keyword_signals(keywords, list(map(build.chunk, numbers.tolist())))
+    if (literals := literals_in(query.text)) or keywords:
+        measured |= spelling_signals(keywords, literals, list(map(build.chunk, numbers.tolist())))
     if vector is not None:
-        centre = manual.centre
-        measured["vector"] = signals.relative_similarity(build.vectors[numbers], vector, centre)
-        measured["page vector"] = signals.relative_similarity(
-            build.page_vectors[pages], vector, centre
-        )
+        measured |= vector_signals(manual, numbers, vector)
     points = np.sum([weights.PASSAGE[name] * column for name, column in measured.items()], axis=0)
     if asked_for:
         lead = _lift(points, np.searchsorted(numbers, asked_for), defining[0][1].is_exact, _LEAD)
@@ -83,7 +84,7 @@ def rank(
         lead = _lift(points, np.searchsorted(numbers, spelled_out), False, 0.01)
     else:
         lead = None
-    return Ranking(numbers, measured, points, lead)
+    return Ranking(numbers, text, measured, points, lead)
 
 
 def _is_spelled_out(found: Named, keywords: Sequence[str]) -> bool:

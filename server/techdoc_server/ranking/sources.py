@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from techdoc_core.embedding import Vectors
+from techdoc_core.terms import words
 from techdoc_server.manual import Cover, Manual
+from techdoc_server.queries import MAX_KEYWORDS, Query
 from techdoc_server.ranking.passages import Ranking
 from techdoc_server.ranking.signals import Column
 from techdoc_server.ranking.wording import Wording
@@ -14,7 +16,10 @@ from techdoc_server.ranking.wording import Wording
 Evidence = dict[str, float]
 
 _BEST = 3  # passages that speak for their source
-_SMALL = 1000  # chunks
+_NEAREST = 10
+_USUAL_LENGTHS = (4, 16)  # of queries, in terms: the weights say nothing of others
+_IS_IDENTIFIER = re.compile(r"[_.]|[a-z][A-Z]")
+_TINY, _SMALL = 150, 1000  # chunks
 _USUAL_SHARE = 2e-4  # of the chunks that hold a term, assumed where a source has few or none
 
 
@@ -32,20 +37,17 @@ def at_a_glance(manual: Cover, text: str, wording: Wording, vector: "Vectors | N
         "unknown words": float(wording.boosts @ (wording.counts == 0)) / total,
         "size": float(np.log(size)) / 10,
         # In a small manual, even a question that it answers has few of its words.
-        "smallness": max(float(np.log(_SMALL / size)), 0),
+        "smallness": float(np.log(_SMALL / np.clip(size, _TINY, _SMALL))),
         "named": float(_is_named(manual.ref.name, text)),
     }
     if vector is not None:
         evidence["page similarity"] = float((manual.build.page_vectors @ vector).max())
+        evidence["usual similarity"] = float(manual.centre @ vector)
     return evidence
 
 
 def from_ranking(
-    manual: Manual,
-    wording: Wording,
-    keywords: Sequence[str],
-    vector: "Vectors | None",
-    ranking: Ranking,
+    manual: Manual, query: Query, wording: Wording, vector: "Vectors | None", ranking: Ranking
 ) -> Evidence:
     best = np.argsort(-ranking.points)[:_BEST]
     if not len(best):
@@ -54,29 +56,38 @@ def from_ranking(
     known = float(wording.weights @ (wording.counts > 0)) / (float(wording.weights.sum()) or 1)
     evidence = {
         name: known * float(ranking.signals[name][best].max())
-        for name in ("coverage", "nearness", "phrases")
+        for name in ("bm25", "coverage", "nearness", "phrases")
     }
-    evidence["heading"] = float(ranking.signals["heading"][best].max())
+    evidence["synonyms"] = float(ranking.signals["synonyms"][best].max())
     evidence["definition"] = float(ranking.signals["definition"].max())
-    evidence["agreement"] = float(ranking.signals["bm25"][best].mean())
-    if keywords:
+    # Even the right passage has less of a long query.
+    evidence["query length"] = float(np.log(wording.boosts.sum().clip(*_USUAL_LENGTHS)))
+    identifiers = list(filter(_IS_IDENTIFIER.search, words(query.text)))[:MAX_KEYWORDS]
+    for name, asked in (("keywords", query.keywords), ("identifiers", identifiers)):
+        if asked:
+            evidence[f"{name} unknown"] = float(np.mean([not manual.mentions(n) for n in asked]))
+    if query.keywords:
         evidence["keywords found"] = float(ranking.signals["keywords"][best].any())
-        evidence["keywords unknown"] = float(np.mean([not manual.mentions(k) for k in keywords]))
     if vector is not None:
-        evidence["similarity"] = float((manual.build.vectors[ranking.numbers[best]] @ vector).max())
+        nearest = np.sort(manual.build.vectors[ranking.numbers] @ vector)[-_NEAREST:]
+        evidence["similarity"] = float(nearest.mean())
+        evidence["points"] = float(ranking.points.max()) / 10
     return evidence
 
 
-def compared(evidence: Sequence[Evidence], centre: float) -> list[Evidence]:
+def compared(evidence: Sequence[Evidence]) -> list[Evidence]:
     """Similarities in terms of the average and the best, so that no model's scale matters."""
     result = [dict(one) for one in evidence]
-    for name in ("page similarity", "similarity"):
+    for name in ("usual similarity", "page similarity", "similarity", "points"):
         if values := [one[name] for one in evidence if name in one]:
-            best = max(values)
             for one in result:  # a source with no vectors is taken to be middling
-                one[name] = (one.get(name, float(np.mean(values))) - best) / max(
-                    best - centre, 1e-6
-                )
+                one.setdefault(name, float(np.mean(values)))
+    for name in ("page similarity", "similarity"):
+        if result and name in result[0]:
+            best = max(one[name] for one in result)
+            usual = float(np.mean([one["usual similarity"] for one in result]))
+            for one in result:
+                one[name] = (one[name] - best) / max(best - usual, 1e-6)
     return result
 
 

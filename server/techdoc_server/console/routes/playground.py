@@ -22,7 +22,14 @@ _GROUPS = {
     "Vectors": {"vector"},
     "BM25": {"bm25"},
     "Keywords": {"keywords"},
-    "Wording": {"coverage", "nearness", "phrases", "heading", "definition"},
+    "Wording": {
+        "coverage",
+        "nearness",
+        "phrases",
+        "synonyms",
+        "punctuation",
+        "definition",
+    },
     "Links": {"links"},
 }
 _REST = "Other"

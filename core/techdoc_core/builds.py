@@ -75,11 +75,26 @@ class Build:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
-        self.keywords_folder = folder / "keywords"
-        self.chroma_folder = folder / "chroma"
-        self.chroma_lock = folder / "chroma.lock"
-        self.cache_keys_file = folder / "cache-keys.json"
-        self.symbols_file = folder / "symbols.json"
+
+    @property
+    def keywords_folder(self) -> Path:
+        return self.folder / "keywords"
+
+    @property
+    def chroma_folder(self) -> Path:
+        return self.folder / "chroma"
+
+    @property
+    def chroma_lock(self) -> Path:
+        return self.folder / "chroma.lock"
+
+    @property
+    def cache_keys_file(self) -> Path:
+        return self.folder / "cache-keys.json"
+
+    @property
+    def symbols_file(self) -> Path:
+        return self.folder / "symbols.json"
 
     @cached_property
     def manifest(self) -> Manifest:

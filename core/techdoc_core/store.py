@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +38,9 @@ class Shelf:
         self.raw = RawStore(folder / "raw")
         self._builds = folder / "builds"
         self._live_file = folder / "live"
+
+    def is_live(self) -> bool:
+        return self._live_file.exists()
 
     def live_id(self) -> str | None:
         try:
@@ -99,6 +103,12 @@ class Shelf:
                 self.folder.parent.rmdir()
 
 
+@lru_cache(maxsize=4096)
+def _shelf(docs: Path, ref: Ref) -> Shelf:
+    """A shelf is only paths, and a search of all sources would build each of them twice."""
+    return Shelf(docs / ref.name / ref.version, ref)
+
+
 class Store:
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -108,14 +118,14 @@ class Store:
         self.locks = home / "locks"
 
     def shelf(self, ref: Ref) -> Shelf:
-        return Shelf(self.docs / ref.name / ref.version, ref)
+        return _shelf(self.docs, ref)
 
     def names(self) -> list[str]:
         return [name for name in names_in(self.docs) if self.versions(name)]
 
     def versions(self, name: str) -> list[str]:
         """The searchable versions of a source, newest first."""
-        found = [v for v in names_in(self.docs / name) if (self.docs / name / v / "live").exists()]
+        found = [v for v in names_in(self.docs / name) if self.shelf(Ref(name, v)).is_live()]
         return newest_first(found) if len(found) > 1 else found
 
     def shelves(self, name: str | None = None) -> list[Shelf]:

@@ -1,6 +1,7 @@
 """A search from the query to ranked pages, in one source or in all."""
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -28,6 +29,8 @@ MAX_PASSAGES = 40  # that are offered for a reply, besides each page's best
 _POINTS_FOR_SCORE_OF_ONE = 31
 _POINTS_A_FACTOR = 16
 _POINTS_FOR_SOURCE_ODDS = 3  # a page's points spread about this much wider than log odds
+# Ranking is many small NumPy calls, and threads that pass the GIL at each of them halve the rate.
+_RANKING = threading.Lock()
 
 
 class Passage(NamedTuple):
@@ -104,12 +107,17 @@ def search_source(
     except TechdocError as error:
         vector, nearest = None, []
         notes.append(f"{manual.ref} was searched by keywords only. {error}")
-    wording = asking.wording(manual)
-    named = named_symbols(manual.build, query.text, query.keywords)
-    ranking = rank(manual, query, wording, named, vector, nearest)
+    with _RANKING:
+        wording = asking.wording(manual)
+        named = named_symbols(manual.build, query.text, query.keywords)
+        ranking = rank(manual, query, wording, named, vector, nearest)
 
-    evidence = sources.at_a_glance(manual, query.text, wording, vector)
-    evidence |= sources.from_ranking(manual, query, wording, vector, ranking)
+        evidence = sources.at_a_glance(manual, query.text, wording, vector)
+        evidence |= sources.from_ranking(manual, query, wording, vector, ranking)
+        # Where only a query's names were understood, the best match says less about the answer.
+        sureness = 0.4 if asking.language_notes(manual) else 1
+        hits = _hits(manual, ranking, query.limit, sureness, explain)
+
     is_calibrated = vector is not None and asking.has_default_model(manual)
     odds = sources.log_odds(
         evidence, weights.COVERED if is_calibrated else weights.COVERED_BY_WORDS
@@ -117,9 +125,6 @@ def search_source(
     is_sure = any(found.is_whole_query for found in named) or asking.is_foreign(manual)
     others = partial(library.other_versions, manual.ref)
     notes += notices(manual.ref, manual.build, query.text, query.keywords, others, manual.mentions)
-    # Where only a query's names were understood, the best match says less about the answer.
-    sureness = 0.4 if asking.language_notes(manual) else 1
-    hits = _hits(manual, ranking, query.limit, sureness, explain)
     return Searched(manual, ranking, evidence, hits, notes, is_doubtful=odds < 0 and not is_sure)
 
 

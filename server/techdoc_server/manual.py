@@ -37,6 +37,11 @@ class Cover:
         centre: Vectors = self.build.page_vectors.mean(axis=0)
         return centre
 
+    def mentions(self, identifier: str) -> bool:
+        """Whether its text may hold an identifier. In doubt it does: a false warning is worse."""
+        required = whole_terms(identifier)
+        return not required or bool(self.chunks_by_words.best({}, 1, required)[0])
+
 
 class Manual(Cover):
     """All of it, which maps its files into memory. A server keeps a few."""
@@ -90,8 +95,3 @@ class Manual(Cover):
         distances = -(self.build.vectors @ vector)
         nearest: list[int] = distances.argpartition(min(limit, len(distances)) - 1)[:limit].tolist()
         return nearest
-
-    def mentions(self, identifier: str) -> bool:
-        """Whether its text may hold an identifier. In doubt it does: a false warning is worse."""
-        required = whole_terms(identifier)
-        return not required or bool(self.chunks_by_words.best({}, 1, required)[0])

@@ -112,7 +112,7 @@ def search_source(
         named = named_symbols(manual.build, query.text, query.keywords)
         ranking = rank(manual, query, wording, named, vector, nearest)
 
-        evidence = sources.at_a_glance(manual, query.text, wording, vector)
+        evidence = sources.at_a_glance(manual, query, wording, vector)
         evidence |= sources.from_ranking(manual, query, wording, vector, ranking)
         # Where only a query's names were understood, the best match says less about the answer.
         sureness = 0.4 if asking.language_notes(manual) else 1
@@ -135,7 +135,7 @@ def _likeliest(
         vector = None
         with suppress(TechdocError):  # said if the source is searched
             vector = asking.vector(manual)
-        return sources.at_a_glance(manual, asking.query.text, asking.wording(manual), vector)
+        return sources.at_a_glance(manual, asking.query, asking.wording(manual), vector)
 
     glanced = {}
     for shelf in shelves:

@@ -11,7 +11,7 @@ from techdoc_server.manual import Cover, Manual
 from techdoc_server.queries import MAX_KEYWORDS, Query
 from techdoc_server.ranking.passages import Ranking
 from techdoc_server.ranking.signals import Column
-from techdoc_server.ranking.wording import Wording
+from techdoc_server.ranking.wording import Wording, rarity
 
 Evidence = dict[str, float]
 
@@ -27,18 +27,24 @@ def log_odds(evidence: Mapping[str, float], weights: Mapping[str, float]) -> flo
     return sum(weight * evidence.get(name, name == "bias") for name, weight in weights.items())
 
 
-def at_a_glance(manual: Cover, text: str, wording: Wording, vector: "Vectors | None") -> Evidence:
-    """What can be known of a source with no search of it."""
+def at_a_glance(
+    manual: Cover, query: Query, wording: Wording, vector: "Vectors | None"
+) -> Evidence:
+    """What can be known of a source with no ranking of its passages."""
     size = manual.manifest.chunks
     shares = np.log(wording.counts / size + _USUAL_SHARE)
     total = float(wording.boosts.sum()) or 1
+    best = manual.chunks_by_words.best(wording.known(), _BEST)[1]
+    most = wording.boosts @ rarity(wording.counts, size)
     evidence = {
         "likelihood": float(wording.boosts @ shares) / total**0.5,
         "unknown words": float(wording.boosts @ (wording.counts == 0)) / total,
         "size": float(np.log(size)) / 10,
         # In a small manual, even a question that it answers has few of its words.
         "smallness": float(np.log(_SMALL / np.clip(size, _TINY, _SMALL))),
-        "named": float(_is_named(manual.ref.name, text)),
+        "named": float(_is_named(manual.ref.name, query.text)),
+        "best bm25": 2 * float(np.mean(best or 0)) / (float(most) or 1),
+        "keywords unknown": _unknown_share(manual, query.keywords),
     }
     if vector is not None:
         evidence["page similarity"] = float((manual.build.page_vectors @ vector).max())
@@ -63,9 +69,7 @@ def from_ranking(
     # Even the right passage has less of a long query.
     evidence["query length"] = float(np.log(wording.boosts.sum().clip(*_USUAL_LENGTHS)))
     identifiers = list(filter(_IS_IDENTIFIER.search, words(query.text)))[:MAX_KEYWORDS]
-    for name, asked in (("keywords", query.keywords), ("identifiers", identifiers)):
-        if asked:
-            evidence[f"{name} unknown"] = float(np.mean([not manual.mentions(n) for n in asked]))
+    evidence["identifiers unknown"] = _unknown_share(manual, identifiers)
     if query.keywords:
         evidence["keywords found"] = float(ranking.signals["keywords"][best].any())
     if vector is not None:
@@ -94,6 +98,10 @@ def compared(evidence: Sequence[Evidence]) -> list[Evidence]:
 def log_shares(points: Column) -> Column:
     shares: Column = points - np.logaddexp.reduce(points)
     return shares
+
+
+def _unknown_share(manual: Cover, names: Sequence[str]) -> float:
+    return sum(not manual.mentions(name) for name in names) / max(len(names), 1)
 
 
 def _is_named(name: str, text: str) -> bool:

@@ -62,11 +62,13 @@ COVERED_BY_WORDS = {
 
 # Which of several sources a query is for: at a glance, and once the likely ones are searched.
 LIKELY_SOURCE = {
-    "likelihood": 0.86,
-    "unknown words": -7.46,
-    "size": -0.65,
-    "named": 1.46,
-    "page similarity": 5.11,
+    "best bm25": 3.94,
+    "keywords unknown": -4.7,
+    "likelihood": 0.26,
+    "unknown words": -1.33,
+    "size": -4.65,
+    "named": 2.08,
+    "page similarity": 4.37,
 }
 RIGHT_SOURCE = {
     "size": -3.25,
@@ -78,7 +80,6 @@ RIGHT_SOURCE = {
     "keywords found": 3.38,
     "coverage": 2.83,
     "nearness": 1.99,
-    "phrases": -0.06,
     "definition": 1.98,
     "points": 3.51,
     "similarity": 5.73,

@@ -52,6 +52,10 @@ def weigh(text: str, index: Bm25) -> Wording:
     ]
     rows.sort(key=lambda row: (row[2] or math.inf) / row[1])
     boosts, counts = (np.array([row[at] for row in rows[:MAX_TERMS]], float) for at in (1, 2))
-    rarity = np.log1p((index.size - counts + 0.5) / (counts + 0.5))
-    weights = boosts * _USUAL_RARITY * (rarity / _USUAL_RARITY) ** _FLATTENING
+    weights = boosts * _USUAL_RARITY * (rarity(counts, index.size) / _USUAL_RARITY) ** _FLATTENING
     return Wording(spoken, [row[0] for row in rows[:MAX_TERMS]], boosts, counts, weights)
+
+
+def rarity(counts: NDArray[np.float64], size: int) -> NDArray[np.float64]:
+    """BM25's inverse document frequency."""
+    return np.log1p((size - counts + 0.5) / (counts + 0.5))

@@ -78,7 +78,7 @@ def fit_passages(questions, searches):
             for grade, number in zip(grades, ranking.numbers, strict=True)
         ]
         groups += [(rows, np.array(answers)), (rows, grades == 2)]
-    return fit_choices(groups, names, SHRINKAGE / 2)
+    return fit_choices(groups, names, SHRINKAGE / 2) | {"heading": weights.PASSAGE["heading"]}
 
 
 def fit_pages(questions, searches):

@@ -22,6 +22,8 @@ PAGES = {
     "labels.md": "# Shelves\n\nEach shelf has a label.",
     "timer.md": "# soak_minutes\n\nHow long the kiln stays at its peak temperature.",
     "recipes.md": "# Recipes\n\nFor tenmoku, double `soak_minutes`.",
+    "grog.md": "# Grog\n\nGround fired clay, which is added for strength.",
+    "tiles.md": "# Making tiles\n\nTiles need grog. Grog stops warping, so knead in coarse grog, then fine grog.",
     "tips.md": "# Tips\n\nFor tenmoku, double `iron_share`.",
 }
 
@@ -56,6 +58,12 @@ def test_a_synonym_counts_where_the_word_is_missing(ask):
     assert hits[0].page.path == "storage"
     assert points["storage"] > 0 == points["labels"]
     assert ask("the directory of a shelf").hits[0].passages[0].signals["synonyms"] == 0
+
+
+def test_a_page_is_found_by_its_name(ask):
+    named, mentioning = ask("grog").hits[:2]
+    assert (named.page.path, mentioning.page.path) == ("grog", "tiles")
+    assert named.passages[0].signals["heading"] > 0 == mentioning.passages[0].signals["heading"]
 
 
 def test_a_page_that_names_the_best_answer_rises(ask):

@@ -28,9 +28,9 @@ def indexed(tmp_path_factory):
 def test_the_manual_answers_its_questions(indexed, options):
     judged = indexed.json("eval", QUESTIONS, *options)
     misses = [one["question"]["query"] for one in judged if not one["answered"]]
-    # Of 20, mostly paraphrases, 16 are answered and 11 first. An edit of the manual can move two.
-    assert len(misses) <= 6, misses
-    assert sum(one["first"] for one in judged) >= 9
+    # Of 60, many of them paraphrases, 53 are answered and 34 first. An edit can move three.
+    assert len(misses) <= 10, misses
+    assert sum(one["first"] for one in judged) >= 31
     assert sum(one["tokens"] for one in judged) <= 1500 * len(judged)
 
 

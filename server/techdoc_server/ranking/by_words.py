@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from techdoc_core.keyword_index import PROSE, Bm25, TermSequence, term_ids
+from techdoc_core.keyword_index import HEADING, PROSE, Bm25, TermSequence, term_ids
 from techdoc_server.ranking.signals import Column
 from techdoc_server.ranking.synonyms import synonyms_of
 from techdoc_server.ranking.wording import Wording
@@ -20,7 +20,9 @@ def wording_signals(wording: Wording, text: TermSequence, usual_length: float) -
     count = len(text.lengths)
     known = list(wording.known())
     if not known:
-        return dict.fromkeys(("bm25", "coverage", "nearness", "phrases"), np.zeros(count))
+        return dict.fromkeys(
+            ("bm25", "coverage", "nearness", "phrases", "heading"), np.zeros(count)
+        )
     weights = wording.weights[wording.counts > 0]
     places, term = text.find(term_ids(known))
     chunk, prose = text.chunk[places], text.part[places] == PROSE
@@ -33,6 +35,7 @@ def wording_signals(wording: Wording, text: TermSequence, usual_length: float) -
         "coverage": (times > 0) @ weights / weights.sum(),
         "nearness": _nearness(places[prose], term[prose], chunk[prose], weights, count),
         "phrases": _phrases(wording, weights, places, term, chunk, count),
+        "heading": _is_heading(wording, text, places, term),
     }
 
 
@@ -49,6 +52,19 @@ def synonym_signal(wording: Wording, text: TermSequence, index: Bm25) -> Column:
             is_instead = np.any([present[other] for other in others], axis=0) & ~present[term]
             found += is_instead * min(weights[at], wording.boosts[at] * rarity)
     return 3 * found / (float(weights.sum()) or 1)
+
+
+def _is_heading(
+    wording: Wording, text: TermSequence, places: NDArray[np.intp], term: NDArray[np.intp]
+) -> Column:
+    """1 where the query is the heading, as when a page is asked for by name. Else next to 0."""
+    count, is_inside = len(text.lengths), text.part[places] == HEADING
+    chunk = text.chunk[places[is_inside]]
+    present = np.zeros((count, len(wording.terms)), bool)
+    present[chunk, term[is_inside]] = True
+    of_heading = np.bincount(chunk, minlength=count) / text.lengths[:, HEADING].clip(min=1)
+    alike: Column = (of_heading * present.mean(axis=1)) ** 2
+    return alike
 
 
 def _nearness(

@@ -12,6 +12,7 @@ PASSAGE = {
     "phrases": 1.74,
     "synonyms": 2.46,
     "punctuation": 2.39,
+    "heading": 4.0,  # not fitted: the labelled questions never ask for a page by its name
     "definition": 0.66,
     "keywords": 3.19,
     "keywords in headings": 1.25,

@@ -28,6 +28,7 @@ _GROUPS = {
         "phrases",
         "synonyms",
         "punctuation",
+        "heading",
         "definition",
     },
     "Links": {"links"},

@@ -91,7 +91,7 @@ def fit_pages(questions, searches):
         pages = searched.manual.build.pages
         grades = np.array([question.grades.get(pages[page].path, 0) for page in ranking.pages])
         groups.append((rows, grades == 2, 0.5))
-        gains = (2.0**grades - 1) / evaluation.gain(sorted(question.grades.values())[::-1])
+        gains = (2.0**grades - 1) / question.best_gain
         for page in np.flatnonzero(grades):
             rivals = np.flatnonzero(grades < grades[page])
             groups.append((rows[[page, *rivals]], np.arange(len(rivals) + 1) == 0, gains[page]))

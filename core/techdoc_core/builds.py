@@ -2,6 +2,7 @@
 
 import mmap
 import os
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -166,6 +167,16 @@ class Build:
     def chunk(self, number: int) -> Chunk:
         lines, starts = self._chunk_lines
         return _CHUNK.decode(lines[starts[number] : starts[number + 1]])
+
+    def chunks_of(self, page_number: int) -> range:
+        first = int(self.page_of_chunk.searchsorted(page_number))
+        return range(first, first + self.pages[page_number].chunks)
+
+    def chunk_at(self, page_number: int, place: int) -> int:
+        """The number of the chunk that holds a place in a page's text, or of the next or last."""
+        numbers = self.chunks_of(page_number)
+        at = bisect_right(numbers, place, key=lambda number: self.chunk(number).end)
+        return numbers[min(at, len(numbers) - 1)]
 
     def chunks(self) -> Iterable[Chunk]:
         with (self.folder / "chunks.jsonl").open("rb") as file:

@@ -39,6 +39,10 @@ class Question(msgspec.Struct, frozen=True):
     def grades(self) -> dict[str, int]:
         return {_page_key(path): grade for path, grade in self.gold.items()}
 
+    @property
+    def best_gain(self) -> float:
+        return _gain(sorted(self.grades.values(), reverse=True)[:10])
+
     def is_answered_by(self, text: str) -> bool:
         """With no answers to look for, any text of a gold page will do."""
         found = plain(text)
@@ -92,7 +96,7 @@ def judge(question: Question, reply: str, millis: float = 0) -> Judgement:
         pages=pages,
         answered=any(question.is_answered_by(texts[page]) for page in grades if page in texts),
         first=bool(pages) and grades.get(pages[0]) == max(grades.values()),
-        ndcg=gain(grades.get(page, 0) for page in pages) / gain(sorted(grades.values())[::-1][:10]),
+        ndcg=_gain(grades.get(page, 0) for page in pages) / question.best_gain,
         doubted=reply.startswith(DOUBT),
         tokens=len(reply) / CHARS_PER_TOKEN,
         millis=millis,
@@ -150,5 +154,5 @@ def _page_key(path: str) -> str:
     return normal_path(path.strip().partition("#")[0])
 
 
-def gain(grades: Iterable[int]) -> float:
+def _gain(grades: Iterable[int]) -> float:
     return float(sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(grades)))

@@ -1,6 +1,5 @@
 """One source's candidate passages for a query, and their points."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from techdoc_core.embedding import Vectors
 from techdoc_core.keyword_index import TermSequence
-from techdoc_core.symbols import Symbol, dotted
+from techdoc_core.symbols import dotted
 from techdoc_core.terms import whole_terms
 from techdoc_server.manual import Manual
 from techdoc_server.queries import Query
@@ -52,7 +51,7 @@ def rank(
     build, index, known = manual.build, manual.keyword_index, wording.known()
     by_words = manual.chunks_by_words.best(known, candidate_count(limit))[0]
     by_page = index.pages.best(known, max(_PAGES_SCORED_BY_BM25, limit))
-    defining = [(_chunk_of(manual, found.symbol), found) for found in named]
+    defining = [(build.chunk_at(found.symbol.page, found.symbol.start), found) for found in named]
     asked_for = [number for number, found in defining if found.is_whole_query]
     found_numbers = [*by_words, *nearest, *dict(defining)]
     # A boost may lift a passage from anywhere, so those that have a keyword are measured too.
@@ -98,10 +97,3 @@ def _lift(points: Column, definitions: NDArray[np.intp], is_exact: bool, by: flo
     lifted = definitions[:1] if is_exact else definitions
     points[lifted] += points.max() + by - points[lifted].max()
     return int(lifted[points[lifted].argmax()])
-
-
-def _chunk_of(manual: Manual, symbol: Symbol) -> int:
-    first = int(np.searchsorted(manual.build.page_of_chunk, symbol.page))
-    numbers = range(first, first + manual.build.pages[symbol.page].chunks)
-    at = bisect_right(numbers, symbol.start, key=lambda number: manual.build.chunk(number).end)
-    return numbers[min(at, len(numbers) - 1)]

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from techdoc_core import markdown
-from techdoc_core.builds import Chunk, Removed
+from techdoc_core.builds import Build, Chunk, Removed
 from techdoc_core.errors import TechdocError
 from techdoc_server import reading
 from techdoc_server.console.context import Form, NotFoundError, console_of, number_in, shelf_of
@@ -43,13 +43,12 @@ def _page(request: Request, manual: Manual) -> Response:
         raise NotFoundError(str(error)) from None
     number = manual.page_numbers[found.path]
     text = build.text(number)
-    first = sum(before.chunks for before in build.pages[:number])
-    numbers = range(first, first + found.chunks)
+    numbers = build.chunks_of(number)
 
     def part_of(chunk_number: int) -> int:
         return build.chunk(chunk_number).start // PART_SIZE + 1
 
-    target = _target(manual, asked, text, numbers)
+    target = _target(build, number, asked, text)
     parts = part_of(numbers[-1]) if numbers else 1
     part = min(max(number_in(asked, "part", 1), 1), parts) if target is None else part_of(target)
     shown = numbers[
@@ -57,7 +56,9 @@ def _page(request: Request, manual: Manual) -> Response:
     ]
     link_to = partial(_link, manual, found.path)
     chunks = [
-        ShownChunk(n - first + 1, chunk, as_html(_text_of(chunk, text), link_to), n == target)
+        ShownChunk(
+            n - numbers.start + 1, chunk, as_html(_text_of(chunk, text), link_to), n == target
+        )
         for n, chunk in zip(shown, map(build.chunk, shown), strict=True)
     ]
     return page(
@@ -73,13 +74,13 @@ def _page(request: Request, manual: Manual) -> Response:
     )
 
 
-def _target(manual: Manual, asked: Form, text: str, numbers: range) -> int | None:
+def _target(build: Build, page_number: int, asked: Form, text: str) -> int | None:
     """The chunk that a search or a link points to."""
+    numbers = build.chunks_of(page_number)
     if (chunk := number_in(asked, "chunk", -1)) in numbers:
         return chunk
     if asked.get("at") and numbers and (start := text.find(f" {{#{asked['at']}}}")) >= 0:
-        at = bisect_left(numbers, start, key=lambda number: manual.build.chunk(number).end)
-        return numbers[min(at, len(numbers) - 1)]
+        return build.chunk_at(page_number, start)
     return None
 
 

@@ -133,7 +133,12 @@ def fit(library, questions):
         }
         own.append(searches[question.source])
         foreign += [one.evidence for name, one in searches.items() if name != question.source]
-        evidence = sources.compared([one.evidence for one in searches.values()])
+        evidence = sources.compared(
+            [
+                one.evidence | sources.from_bm25(one.manual, asking.wording(one.manual))
+                for one in searches.values()
+            ]
+        )
         choices.append((evidence, np.array(list(searches)) == question.source))
 
     print("PASSAGE =", fit_passages(questions, own))

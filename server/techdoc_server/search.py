@@ -97,7 +97,8 @@ def search(library: Library, query: Query, source: str | None, explain: bool = F
 def search_source(
     library: Library, asking: Asking, explain: bool, is_alone: bool, manual: Manual
 ) -> Searched:
-    query, notes = asking.query, library.version_notes(manual) + asking.language_notes(manual)
+    query, language_notes = asking.query, asking.language_notes(manual)
+    notes = library.version_notes(manual) + language_notes
     try:
         vector = asking.vector(manual)
         # Opening Chroma costs more than one pass over the plain vectors, so a search of many
@@ -115,7 +116,7 @@ def search_source(
         evidence = sources.at_a_glance(manual, query, wording, vector)
         evidence |= sources.from_ranking(manual, query, wording, vector, ranking)
         # Where only a query's names were understood, the best match says less about the answer.
-        sureness = 0.4 if asking.language_notes(manual) else 1
+        sureness = 0.4 if language_notes else 1
         hits = _hits(manual, ranking, query.limit, sureness, explain)
 
     is_calibrated = vector is not None and asking.has_default_model(manual)
@@ -135,7 +136,9 @@ def _likeliest(
         vector = None
         with suppress(TechdocError):  # said if the source is searched
             vector = asking.vector(manual)
-        return sources.at_a_glance(manual, asking.query, asking.wording(manual), vector)
+        wording = asking.wording(manual)
+        evidence = sources.at_a_glance(manual, asking.query, wording, vector)
+        return evidence | sources.from_bm25(manual, wording)
 
     glanced = {}
     for shelf in shelves:

@@ -30,12 +30,10 @@ def log_odds(evidence: Mapping[str, float], weights: Mapping[str, float]) -> flo
 def at_a_glance(
     manual: Cover, query: Query, wording: Wording, vector: "Vectors | None"
 ) -> Evidence:
-    """What can be known of a source with no ranking of its passages."""
+    """What can be known of a source with no search of it."""
     size = manual.manifest.chunks
     shares = np.log(wording.counts / size + _USUAL_SHARE)
     total = float(wording.boosts.sum()) or 1
-    best = manual.chunks_by_words.best(wording.known(), _BEST)[1]
-    most = wording.boosts @ rarity(wording.counts, size)
     evidence = {
         "likelihood": float(wording.boosts @ shares) / total**0.5,
         "unknown words": float(wording.boosts @ (wording.counts == 0)) / total,
@@ -43,13 +41,19 @@ def at_a_glance(
         # In a small manual, even a question that it answers has few of its words.
         "smallness": float(np.log(_SMALL / np.clip(size, _TINY, _SMALL))),
         "named": float(_is_named(manual.ref.name, query.text)),
-        "best bm25": 2 * float(np.mean(best or 0)) / (float(most) or 1),
         "keywords unknown": _unknown_share(manual, query.keywords),
     }
     if vector is not None:
         evidence["page similarity"] = float((manual.build.page_vectors @ vector).max())
         evidence["usual similarity"] = float(manual.centre @ vector)
     return evidence
+
+
+def from_bm25(manual: Cover, wording: Wording) -> Evidence:
+    """For choosing the sources to rank. Once one is ranked, that says more."""
+    best = manual.chunks_by_words.best(wording.known(), _BEST)[1]
+    most = wording.boosts @ rarity(wording.counts, manual.manifest.chunks)
+    return {"best bm25": 2 * float(np.mean(best or 0)) / (float(most) or 1)}
 
 
 def from_ranking(

@@ -42,9 +42,10 @@ class Wording(NamedTuple):
 
 
 def weigh(text: str, index: Bm25) -> Wording:
-    spoken = terms(text).split()
+    spoken: list[str] = []
     shares: dict[str, float] = {}
     for own in (terms_of(word).split() for word in words(text)):
+        spoken += own
         shares |= {term: max(len(own) ** -_SHARING, shares.get(term, 0)) for term in own}
     rows = [
         (term, share * (_ASKING_WEIGHT if term in _ASKING_WORDS else 1), index.count(term))
